@@ -8,6 +8,7 @@ mod cursor;
 mod device;
 mod estimate;
 mod failures;
+mod forecast;
 mod job;
 mod kernels;
 mod kind;

@@ -58,7 +58,7 @@ pub struct Task<'a> {
     pub chunks: Vec<Chunk>,
     pub trials: u64,
     /// The job's place in the rotation.
-    seat: usize,
+    pub seat: usize,
 }
 
 pub struct Rotation<'a> {
@@ -125,9 +125,9 @@ impl<'a> Rotation<'a> {
         Self { seats, order, shard, kept_seconds: 0.0 }
     }
 
-    /// The most trials that are left.
-    pub fn trials(&self) -> u64 {
-        self.seats.iter().map(|seat| seat.trials_left).fold(0, u64::saturating_add)
+    /// The most trials that are left at each place. A job that has none has no place.
+    pub fn trials_left(&self) -> Vec<u64> {
+        self.seats.iter().map(|seat| seat.trials_left).collect()
     }
 
     /// Hands out no more tasks.
@@ -141,7 +141,7 @@ impl<'a> Rotation<'a> {
             let seat = &mut self.seats[place];
             let chunks = seat.next_chunks(records, self.shard);
             if chunks.is_empty() {
-                progress.skip(seat.trials_left);
+                progress.skip(place, seat.trials_left);
                 if let Upkeep::Kept { seconds } = seat.upkeep {
                     self.kept_seconds -= seconds;
                 }

@@ -42,7 +42,8 @@ pub fn run(plan: &Plan, store: &Store, records: &mut Records, shard: Shard) -> R
     for (number, jobs) in phases.iter().enumerate() {
         let cursors = jobs.iter().map(|&job| Cursor::new(&plan.jobs[job], job, &makers[job]));
         let rotation = Rotation::new(cursors, records, shard);
-        if rotation.trials() == 0 {
+        let trials_left = rotation.trials_left();
+        if trials_left.is_empty() {
             continue;
         }
         let writer = match &mut writer {
@@ -52,7 +53,7 @@ pub fn run(plan: &Plan, store: &Store, records: &mut Records, shard: Shard) -> R
         let jobs = || jobs.iter().map(|&job| &plan.jobs[job]);
         let kinds: IndexSet<_> = jobs().map(|job| job.schema.kind).collect();
         let title = format!("[{}/{}] {}", number + 1, phases.len(), Vec::from_iter(kinds).join(", "));
-        let progress = Progress::new(title, rotation.trials(), jobs().any(|job| job.max_errors.is_some()));
+        let progress = Progress::new(title, &trials_left, jobs().any(|job| job.max_errors.is_some()));
         let phase = Mutex::new(Phase { rotation, records, writer, progress: &progress, done: 0 });
         let work = || work(&phase).inspect_err(|_| lock(&phase).rotation.stop());
         let is_timed = jobs().any(|job| job.timed);
@@ -132,7 +133,7 @@ impl<'a> Phase<'a> {
                 self.done += 1;
             }
         }
-        self.progress.add(task.trials);
+        self.progress.add(task.seat, task.trials, seconds);
         Ok(())
     }
 }
