@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-/// The jobs of a phase, by their place in its rotation.
+/// The jobs of a phase, by their seat in its rotation.
 pub struct Forecast(Vec<JobWork>);
 
 #[derive(Default)]
@@ -22,15 +22,15 @@ impl Forecast {
     }
 
     /// Counts trials that took one thread this long.
-    pub fn add(&mut self, job: usize, trials: u64, seconds: f64) {
-        self.skip(job, trials);
-        self.0[job].trials_done += trials;
-        self.0[job].seconds_spent += seconds;
+    pub fn add(&mut self, seat: usize, trials: u64, seconds: f64) {
+        self.skip(seat, trials);
+        self.0[seat].trials_done += trials;
+        self.0[seat].seconds_spent += seconds;
     }
 
     /// Takes trials off what is left.
-    pub fn skip(&mut self, job: usize, trials: u64) {
-        self.0[job].trials_left = self.0[job].trials_left.saturating_sub(trials);
+    pub fn skip(&mut self, seat: usize, trials: u64) {
+        self.0[seat].trials_left = self.0[seat].trials_left.saturating_sub(trials);
     }
 
     /// The time to go after `elapsed`, once some trials are done. A job that has not started takes the mean pace.

@@ -39,8 +39,8 @@ impl Progress {
     }
 
     /// Counts trials that took one thread this long.
-    pub fn add(&self, job: usize, trials: u64, seconds: f64) {
-        lock(&self.forecast).add(job, trials, seconds);
+    pub fn add(&self, seat: usize, trials: u64, seconds: f64) {
+        lock(&self.forecast).add(seat, trials, seconds);
         self.bar.inc(trials);
         if let Ok(mut last) = self.last_line.try_lock()
             && self.bar.is_hidden()
@@ -59,8 +59,8 @@ impl Progress {
     }
 
     /// Takes trials that will not be needed off the total.
-    pub fn skip(&self, job: usize, trials: u64) {
-        lock(&self.forecast).skip(job, trials);
+    pub fn skip(&self, seat: usize, trials: u64) {
+        lock(&self.forecast).skip(seat, trials);
         self.bar.dec_length(trials);
     }
 
